@@ -27,6 +27,7 @@ sphinx:
     inline_values: _ext
     maths_punctuation: _ext
     proofs_appendix: _ext
+    shortcuts: _ext
     stale_pdf: _ext
     whole_values: _ext
     # No extension: this line lets the extensions import from tools/.
@@ -61,6 +62,7 @@ sphinx:
       - inline_values
       - maths_punctuation
       - proofs_appendix
+      - shortcuts
       - stale_pdf
       - whole_values
     nb_code_prompt_show: Show the code

@@ -148,7 +148,6 @@ def fill_menu(
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.setup_extension("shortcuts")
     app.connect("html-page-context", fill_menu, priority=AFTER_THE_THEME)
     app.connect("build-finished", write_downloads)
     return {"parallel_read_safe": True}

@@ -35,6 +35,9 @@ PERSONAL = {
 UNWATCHED = [sys.prefix, sys.base_prefix, str(Path(fairband.__file__).parent)]
 UNWATCHED += ["/proc", "/sys", "/dev"]
 WATCH = Path(__file__).with_name("watch")
+# Imports make many objects and no garbage. Looking for some would take a chapter about
+# a third of a second.
+COLLECT_SELDOM = "__import__('gc').set_threshold(100_000)"
 
 #: The stamp that each file had when a chapter read it, by its path.
 Reads = dict[str, list[int] | None]
@@ -81,7 +84,13 @@ def kernel(
         (scratch / "empty").mkdir()
         for file in "matplotlibrc", "reads":
             (scratch / file).touch()
-        client = NotebookClient(notebook, record_timing=False, coalesce_streams=True)
+        client = NotebookClient(
+            notebook,
+            record_timing=False,
+            coalesce_streams=True,
+            # A kernel takes most of a second to tidy up, and has nothing to save.
+            shutdown_kernel="immediate",
+        )
         client.km = AsyncKernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             connection_file=str(scratch / "kernel.json"),
@@ -94,6 +103,7 @@ def kernel(
             client.setup_kernel(stderr=log, **options),
         ):
             try:
+                evaluate(client, COLLECT_SELDOM)
                 yield client
             except CellExecutionError as error:
                 raise ChapterError(str(error)) from None
