@@ -75,6 +75,8 @@ class Page:
         self.by_id = {str(tag["id"]): tag for tag in self.article.find_all(id=True)}
         converter = Converter()
         self.blocks = [(tag, converter.markdown(tag)) for tag in blocks(self.article)]
+        # By identity, since two tags are equal if their markup is.
+        self.filled_blocks = {id(tag) for tag, _ in self.blocks if not is_label(tag)}
         for number, passage in enumerate(self.article.select(PASSAGES)):
             block = self.block_at(passage)
             if not heading_of(block):
@@ -82,9 +84,9 @@ class Page:
 
     def block_at(self, place: Tag) -> Tag:
         """The block that holds a place, or else the first from there on."""
-        filled = {id(tag) for tag, _ in self.blocks if not is_label(tag)}
         nearby = chain([place], place.parents, place.next_elements)
-        return next(tag for tag in nearby if isinstance(tag, Tag) and id(tag) in filled)
+        tags = (each for each in nearby if isinstance(each, Tag))
+        return next(tag for tag in tags if id(tag) in self.filled_blocks)
 
     def fragment(self, id: str) -> str:
         """Jupyter's address for the cell that holds the place with this id."""

@@ -191,13 +191,17 @@ def _intervals(
 
     new = ours & ~rounder
     seen = new.cumsum() - new  # the block's loans to specialists before each round
+    # For each of those loans, its specialist's n and r before it, and after.
+    n_before = n[new]
+    r_before = r[new]
+    n_after = n_before + 1
+    r_after = r_before + noise[new]
 
     def summed(f: Callable[[Floats, Floats], Floats]) -> Floats:
         """Sum f(n, r) over the specialists, as they stand in each round."""
         start = f(past.counts[:d], past.sums[:d]).sum()
-        before = f(n[new], r[new])
-        after = f(n[new] + 1, r[new] + noise[new])
-        return _running(start, after - before)[seen]
+        changes = f(n_after, r_after) - f(n_before, r_before)
+        return _running(start, changes)[seen]
 
     # The specialists alone give v the estimate e and the variance a. Loans to
     # all-rounders then correct every estimate (Sherman-Morrison).
