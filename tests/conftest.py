@@ -1,3 +1,4 @@
+import gc
 from collections import defaultdict
 
 import matplotlib.pyplot as plt
@@ -6,6 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import fairband as fb
+
+# Imports and parsed pages are millions of lasting objects, and each collection of
+# garbage walks them.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

@@ -125,7 +125,13 @@ print(multiprocessing.active_children())
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows needs no pgrep")
 @pytest.mark.parametrize(
-    "ending", ["result", "ValueError", "KeyboardInterrupt", "TerminatedWorkerError"]
+    "ending",
+    [
+        "ValueError",  # which leaves a worker busy, and so must end it
+        pytest.param("result", marks=pytest.mark.slow),
+        pytest.param("KeyboardInterrupt", marks=pytest.mark.slow),
+        pytest.param("TerminatedWorkerError", marks=pytest.mark.slow),
+    ],
 )
 def test_the_program_ends_with_neither_psutil_nor_pgrep(ending, tmp_path):
     with subprocess.Popen(

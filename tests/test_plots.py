@@ -192,8 +192,8 @@ DRAWINGS = {
     ("kind", "truetype", "type3"),
     [
         ("pdf", b"/CIDFontType2", b"/Type3"),
-        ("ps", b"/FontType 42", b"/FontType 3"),
-        ("eps", b"/FontType 42", b"/FontType 3"),
+        pytest.param("ps", b"/FontType 42", b"/FontType 3", marks=pytest.mark.slow),
+        pytest.param("eps", b"/FontType 42", b"/FontType 3", marks=pytest.mark.slow),
     ],
 )
 def test_the_style_saves_truetype_fonts(draw, kind, truetype, type3):

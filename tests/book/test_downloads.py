@@ -19,7 +19,7 @@ from zipfile import ZipFile
 import nbformat
 import pytest
 import yaml
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, SoupStrainer
 from downloads import WHEEL
 from execution import execute, shown
 from nbformat.v4 import new_code_cell, reads
@@ -292,7 +292,8 @@ def test_a_link_opens_the_cell_that_holds_its_passage(editions, pages):
             f"#cell-id={c.id}": c
             for c in editions["notebooks"][f"{path.stem}.ipynb"].cells
         }
-        article = BeautifulSoup(pages[path], "html.parser").article
+        only_article = SoupStrainer("article")  # the menus are slow to parse
+        article = BeautifulSoup(pages[path], "html.parser", parse_only=only_article)
         for tag in article.select(
             "figure[id], div.math[id], p[id], dt[id], section[id]:has(> h2)"
         ):

@@ -1,5 +1,4 @@
-"""At an extreme δ a chapter still runs, shows real numbers, and doubts no sentence that
-is true.
+"""At an extreme δ a chapter runs, shows real numbers, and doubts no true sentence.
 
 At an impossible one it stops.
 """
@@ -10,8 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from execution import execute, shown
-from kernels import ChapterError
-from rules import EXPRESSION, names
+from rules import EXPRESSION, code_cells, names
 
 FOLDER = Path(__file__).parents[2] / "chapters"
 CHAPTERS = sorted(FOLDER.glob("*.ipynb"))
@@ -52,10 +50,9 @@ def test_a_delta_that_is_no_chance_stops_the_chapter_before_it_is_used(
     # comes too late.
     first_use = next(i for i, cell in enumerate(notebook.cells) if uses_delta(cell))
     del notebook.cells[first_use + 1 :]
-    with pytest.raises(
-        ChapterError, match=r"ValueError.*(delta|δ).*between 0 and 1.*got 5"
-    ):
-        execute(notebook)
+    code = "\n".join(cell.source for _, cell in code_cells(notebook))
+    with pytest.raises(ValueError, match=r"(delta|δ).*between 0 and 1.*got 5"):
+        exec(code, {})
 
 
 @pytest.mark.slow

@@ -38,18 +38,18 @@ def listings(pages):
     ]
 
 
-def faults_when_copied(source, folder):
-    """Defining a function runs none of it, so this also looks for the names that it
-    would miss.
-    """
+def missing_names(source):
+    """Defining a function runs none of it, so a run alone would not show these."""
+    needs, _ = names(source)
+    return sorted(needs - set(dir(builtins)))
+
+
+def error_when_copied(source, folder):
     (folder / "copied.py").write_text(source, encoding="utf-8")
     run = subprocess.run(
         [sys.executable, "copied.py"], cwd=folder, capture_output=True, text=True
     )
-    if run.returncode:
-        return [run.stderr.splitlines()[-1]]
-    needs, _ = names(source)
-    return [f"{name} is not defined" for name in sorted(needs - set(dir(builtins)))]
+    return run.stderr.splitlines()[-1] if run.returncode else None
 
 
 def functions(source):
@@ -72,22 +72,23 @@ def functions(source):
 MODULE = functions(inspect.getsource(textbook))
 
 
-def test_every_listing_runs_when_copied_into_an_empty_file(listings, tmp_path):
+def test_every_listing_defines_or_imports_all_that_it_uses(listings):
     assert "index" in dict(listings)  # whose listing is fenced
-    faults = [
-        f"{page}: {fault}"
-        for page, source in listings
-        for fault in faults_when_copied(source, tmp_path)
+    missing = [
+        (page, name) for page, source in listings for name in missing_names(source)
     ]
-    assert faults == []
+    assert missing == []
 
 
-@pytest.mark.parametrize(
-    "source", ["def f(x: Array): ...", "def f(x): return np.sum(x)"]
-)
-def test_a_listing_that_lacks_an_import_is_noticed(source, tmp_path):
-    (fault,) = faults_when_copied(source, tmp_path)
-    assert "is not defined" in fault
+@pytest.mark.slow
+def test_every_listing_runs_when_copied_into_an_empty_file(listings, tmp_path):
+    errors = [(page, error_when_copied(source, tmp_path)) for page, source in listings]
+    assert [(page, error) for page, error in errors if error] == []
+
+
+def test_a_listing_that_lacks_an_import_is_noticed(tmp_path):
+    assert missing_names("def f(x): return np.sum(x)") == ["np"]
+    assert "is not defined" in error_when_copied("def f(x: Array): ...", tmp_path)
 
 
 @pytest.mark.parametrize("name", MODULE)

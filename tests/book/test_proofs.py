@@ -133,6 +133,7 @@ def test_the_appendix_cites_every_statement_by_its_number(articles, appendix):
             assert link.get_text() == names[label]
 
 
+@pytest.mark.slow
 def test_the_printed_book_keeps_the_numbers_and_the_names(book, appendix):
     html, _ = bind(book)
     text = re.sub(r"<[^>]*>", "", html)

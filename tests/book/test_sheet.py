@@ -28,7 +28,10 @@ def letters(text):
     return re.sub(r"[^A-Za-z]", "", unicodedata.normalize("NFKD", text))
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
+# Letter is the shorter sheet, and so the first to overflow.
+@pytest.mark.parametrize(
+    "paper", ["Letter", pytest.param("A4", marks=pytest.mark.slow)]
+)
 def test_the_argument_has_one_sheet_to_itself(browser, book, paper):
     with browser.new_page() as tab:
         tab.goto((book / "chapters" / "05-fairness-proof.html").as_uri())

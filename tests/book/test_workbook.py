@@ -130,13 +130,16 @@ def test_only_the_solutions_speak_of_the_solved_functions():
     assert speaking <= solution_cells(notebook)
 
 
-@pytest.mark.parametrize("copy", ["alone", "homework"])
+@pytest.mark.parametrize(
+    "copy", ["homework", pytest.param("alone", marks=pytest.mark.slow)]
+)
 def test_untouched_it_runs_to_its_end_and_says_what_is_left(copy, request):
     text, figures = run(read(copy, request), {})
     assert text.endswith(f"Left to do: {', '.join(NAMES)}.\n")
     assert not figures
 
 
+@pytest.mark.slow
 def test_a_wrong_answer_stays_wrong_although_the_solutions_run(request):
     direct_overlap = "    return upper >= lower[upper.argmax()]\n"
     text, figures = run(read("source", request), ANSWERS | {"chain": direct_overlap})
