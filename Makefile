@@ -19,7 +19,7 @@ unexport FAIRBAND_SCALE FAIRBAND_OUTPUTS
 # With these, nbval and JupyterLab would draw no figures.
 unexport MPLBACKEND MATPLOTLIBRC
 
-.PHONY: book paper pdf test test-slow test-oldest lab edit refresh lock clean
+.PHONY: book paper pdf lint test test-slow test-oldest lab edit refresh lock clean
 
 book: $(READY)
 	$(BUILD)
@@ -30,13 +30,17 @@ paper: $(READY)
 pdf: book
 	"$(BIN)/python" tools/pdf.py
 
-test: book
+lint: $(READY)
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
-	$(PYTEST) --dist loadfile -m "not slow"
-	FAIRBAND_PROGRESS=0 $(PYTEST) --dist loadscope $(CHAPTERS) \
-		--nbval --nbval-current-env --nbval-sanitize-with tools/nbval.cfg
+
+test: $(READY)
+	@# Side by side, since the build begins and ends on one core.
+	$(MAKE) --no-print-directory --jobs 2 lint book
+	@# One run of both, and in this order, so that no core waits for a long file at the end.
+	FAIRBAND_PROGRESS=0 $(PYTEST) --dist loadfile --no-loadscope-reorder -m "not slow" \
+		tests $(CHAPTERS) --nbval --nbval-current-env --nbval-sanitize-with tools/nbval.cfg
 
 test-slow: book
 	$(PYTEST) --maxschedchunk 1 -m slow
