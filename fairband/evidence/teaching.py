@@ -121,30 +121,31 @@ def _catch_up(before: Taught, log: Floats) -> Taught | None:
     unlearnt = np.arange(before.logged, len(log))
     if before.held.size:
         unlearnt = np.concatenate([before.held, unlearnt])
+    lesson = log.take(unlearnt, axis=0)  # a copy, of shape (loans, 4 + d)
 
     # Only if a loan may be open is the whole log read.
     held = NO_ROWS
     open_loans = 0
-    if before.open or np.count_nonzero(np.isnan(log[unlearnt, REWARD])):
+    if before.open or np.count_nonzero(np.isnan(lesson[:, REWARD])):
         open_loans = int(np.count_nonzero(np.isnan(log[:, REWARD])))
         is_held = held_back(log[:, ROUND], _blocking(log, memory))
         held = np.flatnonzero(is_held)
         if np.count_nonzero(is_held[unlearnt]) < held.size:
             return None
-        unlearnt = unlearnt[~is_held[unlearnt]]
+        lesson = lesson[~is_held[unlearnt]]
 
     learnt = before.learnt
     latest = before.latest
     ignored = before.ignored
-    if unlearnt.size:
-        loans = _in_order_of_issue(log[unlearnt])
+    if len(lesson):
+        loans = _in_order_of_issue(lesson)
         memory.learn(loans)
         latest = float(np.fmax.reduce(loans.t, initial=latest))
         if learns_explored_only(memory):
             learnt += int(np.count_nonzero(loans.explored))
             ignored = _since_exploring(loans.explored, ignored)
         else:
-            learnt += unlearnt.size
+            learnt += len(lesson)
 
     return Taught(
         memory=memory,

@@ -308,6 +308,7 @@ class Policy:
         evidence.mark_used(pool.feature_names, min(taught.latest, t - 1))
 
         # Report.
+        chances = proposal.probabilities[:, 0]  # (applicants,)
         account = Account(
             learnt=taught.learnt,
             oldest_open=_describe_row(held.oldest_row),
@@ -322,7 +323,7 @@ class Policy:
             exploration=proposal.exploration,
             open=held.open,
             waiting=held.waiting,
-            _selection=proposal.probabilities[pool.draw_order, 0],
+            _selection=chances[pool.draw_order],
             _order=pool.draw_order,
             _names=evidence.names,
             _has_intervals=proposal.has_intervals,
