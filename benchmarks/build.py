@@ -13,17 +13,12 @@ from time import perf_counter
 from loky import cpu_count
 
 ROOT = Path(__file__).parents[1]
-BUILD = [
-    str(Path(sys.executable).with_name("jupyter-book")),
-    "build",
-    ".",
-    "--all",
-    "-W",
-    "-q",
-]
+JUPYTER_BOOK = str(Path(sys.executable).with_name("jupyter-book"))
+BUILD = [JUPYTER_BOOK, "build", ".", "--all", "--warningiserror", "--quiet"]
 
 
-def seconds(folder: str, jobs: str = "") -> float:
+def build_seconds(folder: str, jobs: str = "") -> float:
+    """Build the book into a folder, `jobs` chapters at a time or else one to a core."""
     start = perf_counter()
     subprocess.run(
         [*BUILD, "--path-output", folder],
@@ -36,13 +31,18 @@ def seconds(folder: str, jobs: str = "") -> float:
 
 
 def main() -> None:
-    with TemporaryDirectory() as first, TemporaryDirectory() as second:
-        # Side by side goes first, so that any cost of a cold start counts against it.
-        times = {"side by side": seconds(first), "no chapter changed": seconds(first)}
-        times["one at a time"] = serial = seconds(second, jobs="1")
+    times = {}
+    # Side by side goes first, so that any cost of a cold start counts against it.
+    with TemporaryDirectory() as folder:
+        times["side by side"] = build_seconds(folder)
+        times["no chapter changed"] = build_seconds(folder)
+    with TemporaryDirectory() as folder:
+        times["in turn"] = build_seconds(folder, jobs="1")
+
     print(f"{cpu_count()} cores")
-    for name, taken in times.items():
-        print(f"{name:20}{taken:6.0f} s{taken / serial:7.2f}")
+    for name, seconds in times.items():
+        ratio = seconds / times["in turn"]
+        print(f"{name:20}{seconds:6.0f} s{ratio:7.2f}")
 
 
 if __name__ == "__main__":

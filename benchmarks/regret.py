@@ -1,6 +1,4 @@
-"""GapChaining's regret over AnytimeChaining's, from more runs than a chapter can
-afford.
-"""
+"""GapChaining's regret over AnytimeChaining's, from more runs than a chapter has."""
 
 import fairband as fb
 from fairband.book import Estimate, race
@@ -11,6 +9,7 @@ TRIALS = 200
 def report(
     name: str, world: fb.Instance, rounds: int, pool: int | None, choose: int
 ) -> None:
+    """Print the ratio of the two lenders' regrets, on the same applicants."""
     regrets = []
     for policy in fb.GapChaining(0.05), fb.AnytimeChaining(0.05):
         run = fb.simulate(
@@ -27,14 +26,13 @@ def report(
     print(f"{name:28} {Estimate.ratio(*regrets):.3f}")
 
 
-if __name__ == "__main__":
+def main() -> None:
     for name, world in race.INSTANCES.items():
         report(name, world, rounds=1000, pool=None, choose=1)
     for k in 1, 2:
-        report(
-            f"10 for 2 loans, k = {k}",
-            fb.UniformInstance(k, 2, 5),
-            rounds=500,
-            pool=10,
-            choose=2,
-        )
+        world = fb.UniformInstance(k=k, d=2, c=5)
+        report(f"10 for 2 loans, k = {k}", world, rounds=500, pool=10, choose=2)
+
+
+if __name__ == "__main__":
+    main()

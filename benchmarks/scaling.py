@@ -4,18 +4,15 @@ It needs Linux, for the process's peak memory.
 """
 
 import resource
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from timing import cpu_seconds, peak_bytes
+from timing import Job, cpu_seconds, peak_bytes
 
 import fairband as fb
-
-Job = Callable[[], object]
 
 MEGABYTE = 1e6
 RUSAGE_UNIT = 1024  # bytes, on Linux

@@ -1,5 +1,4 @@
-"""CPU time per trial-round of `simulate`, beside three learners that run one trial at a
-time.
+"""CPU time for one round of one trial: `simulate`, and learners that do not batch.
 
 The others get their applicants ready made, and are not audited. `simulate` draws its
 own and audits every round. They are different algorithms, so this compares the cost of
@@ -9,123 +8,82 @@ an experiment, not how well each learns.
 from functools import partial
 
 import numpy as np
-from mabwiser.mab import MAB, LearningPolicy
-from timing import cpu_seconds
-from vowpalwabbit import Workspace
-from workloads import POLICY, ROUNDS, Floats, Job, one_trial, single_decisions
+from rivals import Floats, mabwiser, numpy_linucb, vowpal_wabbit
+from timing import Job, cpu_seconds
 
 import fairband as fb
 
+ROUNDS = 1000
+MICROSECOND = 1e-6
+POLICY = fb.IntervalChaining(delta=0.05, horizon=ROUNDS, explore=False, sigma=1)
 
-def vowpal_wabbit(x: Floats, y: Floats) -> Job:
-    def line(group: int, row: Floats) -> str:
-        return (
-            f"| {' '.join(f'g{group}x{j}:{value:.4f}' for j, value in enumerate(row))}"
-        )
 
-    texts = [[line(group, row) for group, row in enumerate(pool)] for pool in x]
-    coins = np.random.default_rng(0).random(len(x))
+def single_decisions(x: Floats, y: Floats) -> Job:
+    """Play one trial a decision at a time, as the rivals do."""
+    _, k, d = x.shape
 
     def job() -> None:
-        learner = Workspace("--cb_explore_adf --squarecb --quiet")
-        for lines, rewards, coin in zip(texts, y, coins, strict=True):
-            chances = learner.predict(lines)
-            arm = 0
-            while arm < len(lines) - 1 and (coin := coin - chances[arm]) > 0:
-                arm += 1
-            labelled = f"0:{-rewards[arm]:.4f}:{chances[arm]:.4f} {lines[arm]}"
-            learner.learn([*lines[:arm], labelled, *lines[arm + 1 :]])
-        learner.finish()
-
-    return job
-
-
-def mabwiser(x: Floats, y: Floats) -> Job:
-    # MABWiser gives all arms one context, so each applicant is scored by a model of its
-    # own.
-    def job() -> None:
-        models = [MAB([0], LearningPolicy.LinUCB(alpha=1.0)) for _ in x[0]]
-        for model in models:
-            model.fit([0], [0.0], np.zeros((1, x.shape[2])))
-        for pool, rewards in zip(x, y, strict=True):
-            scores = [
-                m.predict_expectations(pool[[i]])[0] for i, m in enumerate(models)
-            ]
-            arm = int(np.argmax(scores))
-            models[arm].partial_fit([0], [rewards[arm]], pool[[arm]])
-
-    return job
-
-
-def numpy_linucb(x: Floats, y: Floats) -> Job:
-    def job() -> None:
-        k, d = x.shape[1:]
-        inverse, moment = np.tile(np.eye(d), (k, 1, 1)), np.zeros((k, d))
-        for pool, rewards in zip(x, y, strict=True):
-            u = (inverse @ pool[..., None])[..., 0]
-            variance = (u * pool).sum(axis=1)
-            arm = ((u * moment).sum(axis=1) + np.sqrt(variance)).argmax()
-            inverse[arm] -= np.outer(u[arm], u[arm] / (1 + variance[arm]))
-            moment[arm] += rewards[arm] * pool[arm]
+        evidence = fb.Evidence(k, d)
+        rng = np.random.default_rng(0)
+        for t, (pool, rewards) in enumerate(zip(x, y, strict=True), start=1):
+            arm = int(POLICY.decide(evidence, pool, t).sample(rng))
+            evidence.add(arm, pool[arm], rewards[arm])
 
     return job
 
 
 ONE_AT_A_TIME = {
+    "NumPy LinUCB loop": numpy_linucb,
     "Vowpal Wabbit": vowpal_wabbit,
     "MABWiser LinUCB": mabwiser,
-    "NumPy LinUCB loop": numpy_linucb,
-    "decide, sample, add": single_decisions,
+    "decide, sample and add": single_decisions,
 }
 
 
-def bulk_add(rows: int = 100_000, d: int = 10) -> None:
+def compare(size: int, trials: int) -> None:
+    """Print every learner's time with k = d = size, and its ratio to `simulate`'s."""
+    world = fb.UniformInstance(k=size, d=size, c=5)
+    trace = fb.simulate(fb.Lottery(), world, ROUNDS, trace=True).trace
+    assert trace is not None
+    x = trace.x[0].copy()  # (rounds, k, d)
+    y = trace.reward[0].copy()  # (rounds, k)
+
+    batch = partial(fb.simulate, POLICY, world, ROUNDS, trials, progress=False)
+    others = [prepare(x, y) for prepare in ONE_AT_A_TIME.values()]
+    batch_seconds, *other_seconds = cpu_seconds(batch, *others)
+    seconds_a_trial = {"simulate": batch_seconds / trials}
+    seconds_a_trial.update(zip(ONE_AT_A_TIME, other_seconds, strict=True))
+
+    print(f"\nk = d = {size}: µs for a round of a trial, and its ratio to simulate's")
+    for name, seconds in seconds_a_trial.items():
+        microseconds = seconds / ROUNDS / MICROSECOND
+        ratio = seconds / seconds_a_trial["simulate"]
+        print(f"  {name:24} {microseconds:8.2f} {ratio:7.0f}x")
+
+
+def add_in_bulk(loans: int, d: int) -> None:
+    """Print the time to learn a table of old loans, over that of one least squares."""
     rng = np.random.default_rng(0)
-    x, y, groups = (
-        rng.random((rows, d)),
-        rng.normal(size=rows),
-        rng.integers(2, size=rows),
-    )
+    x = rng.random((loans, d))
+    y = rng.normal(size=loans)
+    groups = rng.integers(2, size=loans)
 
     def add_and_decide() -> None:
-        evidence = fb.Evidence(2, d)
+        evidence = fb.Evidence(k=2, d=d)
         evidence.add(groups, x, y)
-        fb.AnytimeChaining(0.05, 1).decide(
-            evidence, x[:2], 1
-        )  # which is when the fit is made
+        # Nothing is fitted until a decision needs it.
+        fb.AnytimeChaining(delta=0.05, sigma=1).decide(evidence, x[:2], t=1)
 
-    ours, lstsq = cpu_seconds(
-        add_and_decide, partial(np.linalg.lstsq, x, y, rcond=None)
-    )
-    print(
-        f"\nAdding {rows:,} loans with d = {d}, and deciding: {ours / lstsq:.1f}x lstsq"
-    )
+    least_squares = partial(np.linalg.lstsq, x, y, rcond=None)
+    our_seconds, numpy_seconds = cpu_seconds(add_and_decide, least_squares)
+    ratio = our_seconds / numpy_seconds
+    print(f"\nAdding {loans:,} loans with d = {d}, and deciding: {ratio:.1f}x lstsq")
 
 
 def main() -> None:
-    for size, trials in (2, 1000), (10, 500):
-        world = fb.UniformInstance(k=size, d=size, c=5)
-        x, y = one_trial(size)
-        batched, *others = cpu_seconds(
-            partial(fb.simulate, POLICY, world, ROUNDS, trials, progress=False),
-            *(prepare(x, y) for prepare in ONE_AT_A_TIME.values()),
-        )
-        print(
-            f"\nk = d = {size}, T = {ROUNDS}: µs per trial-round, and ratio to simulate"
-        )
-        for name, seconds in zip(
-            [
-                f"simulate, {trials} trials",
-                *(f"{name} (one trial)" for name in ONE_AT_A_TIME),
-            ],
-            [batched / trials, *others],
-            strict=True,
-        ):
-            print(
-                f"  {name:32} {seconds / ROUNDS * 1e6:8.2f}"
-                f" {seconds / batched * trials:7.0f}x"
-            )
-    bulk_add()
+    compare(size=2, trials=1000)
+    compare(size=10, trials=500)
+    add_in_bulk(loans=100_000, d=10)
 
 
 if __name__ == "__main__":
