@@ -14,9 +14,7 @@ LABELLED = pd.Series, pd.DataFrame
 
 
 class Table(pd.DataFrame):
-    """A DataFrame whose text a notebook shows as typed, so that $5-$10 is not set as
-    maths.
-    """
+    """A DataFrame whose text a notebook shows as typed: $5-$10 is not set as maths."""
 
     @property
     def _constructor(self) -> type["Table"]:

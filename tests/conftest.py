@@ -23,9 +23,7 @@ def fresh_matplotlib():
 
 @pytest.fixture
 def replay():
-    """Simulate, then check that `decide` gives one trial's every round, in a shuffled
-    pool.
-    """
+    """Simulate, then check that `decide` repeats a trial's rounds in shuffled pools."""
 
     def replay(policy, instance, rounds, seed=1, choose=1, delay=0, **options):
         policy = policy.for_run(instance, choose)

@@ -1,6 +1,4 @@
-"""`check` passes right answers however they are written, and names the slip in wrong
-ones.
-"""
+"""`check` passes right answers however written, and names the slip in wrong ones."""
 
 import subprocess
 import sys
@@ -120,9 +118,7 @@ def by_coin(rng, p, members, eta):
 
 
 def lender(slip=None, draw=by_choice, interval=None, chain=by_search):
-    """A lender that keeps lists, and shares no code with the module. It makes the named
-    slip.
-    """
+    """A lender of plain lists, sharing no code with ours, that makes the named slip."""
     interval = interval or interval_with()
 
     def play(features, rewards, budget, noise, generator, exploring=True):

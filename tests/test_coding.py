@@ -1,6 +1,4 @@
-"""From a table to tomorrow's applicants: good=, cells=, encode, and what a population
-prints.
-"""
+"""From a table to tomorrow's applicants: good=, cells=, encode, and what is printed."""
 
 import pickle
 

@@ -1,6 +1,4 @@
-"""Bad tables: each gives the clean result, or an error with the column, a value and the
-remedy.
-"""
+"""A bad table gives the clean result, or an error with column, value and remedy."""
 
 import io
 from decimal import Decimal

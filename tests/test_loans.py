@@ -84,8 +84,10 @@ def interrupted(job, line):
         nonlocal line
         if not frame.f_code.co_filename.startswith(fb.__path__[0]):
             return None
-        if event == "line" and (line := line - 1) < 0:
-            raise KeyboardInterrupt
+        if event == "line":
+            line -= 1
+            if line < 0:
+                raise KeyboardInterrupt
         return trace
 
     sys.settrace(trace)
@@ -107,7 +109,8 @@ def test_an_interrupt_anywhere_records_all_of_a_call_or_none(n):
         evidence = evidence_of(old)
         upper(evidence)
         cut = interrupted(lambda: (evidence.add(*new), upper(evidence)), line)  # noqa: B023
-        seen.add(count := evidence.counts.sum())
+        count = evidence.counts.sum()
+        seen.add(count)
         assert_allclose(upper(evidence), expected[count], rtol=1e-12)
         line += 1 + line // 20
     assert seen == set(expected)

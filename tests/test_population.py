@@ -1,6 +1,4 @@
-"""Tables as instances: the features, the three kinds of truth, the sampling and the
-arguments.
-"""
+"""Tables as instances: features, the three kinds of truth, sampling and arguments."""
 
 import tracemalloc
 from functools import partial

@@ -1,6 +1,4 @@
-"""A file as people save it gives the table that they see, or a refusal that names the
-line.
-"""
+"""A file as people save it gives the table they see, or a refusal naming the line."""
 
 import csv
 import io

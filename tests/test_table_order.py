@@ -1,6 +1,4 @@
-"""People sort their sheets. No order of the rows changes a chance, or a recorded draw's
-winners.
-"""
+"""People sort their sheets. No order of rows changes a chance, or a draw's winners."""
 
 import numpy as np
 import pandas as pd
@@ -13,9 +11,7 @@ GRADES = {"a": 0.95, "b": 0.5, "c": 0.05}
 
 
 def tables(seed, share_open=0.02):
-    """Loans made over 40 days, of which some of the later ones are open, and nine
-    applicants.
-    """
+    """Loans made over 40 days, some of the later ones open, and nine applicants."""
     rng = np.random.default_rng(seed)
     grade = rng.choice(list(GRADES), 600)
     day = rng.integers(1, 41, 600)

@@ -20,9 +20,7 @@ from .figure4 import WINDOW, Difference
 
 @dataclass(frozen=True)
 class EveryC(Instance):
-    """`UniformInstance(k, d, c)`, where the trials of each batch take the values `cs`
-    in turn.
-    """
+    """`UniformInstance(k, d, c)`, where a batch's trials take each of `cs` in turn."""
 
     k: int
     d: int

@@ -61,9 +61,7 @@ def page_with(pages):
 
 @pytest.fixture(scope="module")
 def scratch(book):
-    """A folder for files that the browser opens or saves. One from a snap cannot see
-    our /tmp.
-    """
+    """A folder for the browser's files, since one from a snap cannot see our /tmp."""
     with TemporaryDirectory(prefix="testing-", dir=book.parent) as name:
         yield Path(name)
 

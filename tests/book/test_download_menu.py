@@ -56,9 +56,7 @@ def test_the_menu_saves_each_file(browser, book, address):
 
 @pytest.fixture(scope="module")
 def site(book, scratch):
-    """A copy of the book, on which the printer has run twice. Its PDF is one blank
-    sheet.
-    """
+    """A copy of the book, printed twice. Its PDF is one blank sheet."""
     printed = shutil.ignore_patterns("*.pdf", "printing-*")
     site = shutil.copytree(book, scratch / "html", ignore=printed)
     blank = PdfWriter()
@@ -80,9 +78,7 @@ def test_every_page_links_to_the_pdf_once(site, book, pages):
 
 
 def test_the_menu_offers_the_pdf_once_it_is_printed(browser, site):
-    """A full browser shows a PDF and the headless shell saves it, but both must first
-    fetch it.
-    """
+    """A full browser shows a PDF and the headless shell saves it. Both fetch it."""
     address = (site / "fairband.pdf").as_uri()
     with browser.new_page() as tab:
         tab.route("**/mathjax/**", lambda route: route.abort())

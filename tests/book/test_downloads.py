@@ -231,9 +231,7 @@ def test_the_front_page_keeps_its_pictures(editions, book):
 
 
 def test_words_that_are_true_of_one_edition_name_it(editions):
-    """Every edition has the pages' words, so this holds the web edition and the PDF to
-    it too.
-    """
+    """Every edition has the pages' words, so this covers the web and the PDF too."""
     untrue = [
         f"{name}: {sentence}"
         for name, notebook in editions["notebooks"].items()
@@ -282,9 +280,7 @@ def test_a_link_to_a_theorem_opens_the_cell_that_states_it(editions):
 
 
 def test_a_link_opens_the_cell_that_holds_its_passage(editions, pages):
-    """A figure's is its plot. Any other passage begins its cell, or is in the box that
-    does.
-    """
+    """A figure's is its plot. Any other passage begins its cell, or its cell's box."""
     kinds = set()
     for path in pages:
         page = Page(path)
@@ -369,9 +365,7 @@ def test_the_homework_has_every_exercise_and_no_solution(editions, name):
 
 @each_chapter
 def test_the_homework_checks_the_words_that_it_keeps_and_no_others(editions, name):
-    """Only a solution can check what its exercise asserts, so such a check may go with
-    it.
-    """
+    """Only a solution can check what its exercise asserts, so the check may go too."""
     chapter, homework = source(name), editions["homework"][name]
     solutions = solution_cells(chapter)
     prose = {
@@ -409,9 +403,7 @@ def test_the_copy_for_jupyterlab_keeps_every_expression_with_its_value(editions,
 
 
 def test_the_wheel_has_all_that_the_downloads_import_and_read(editions, book, tmp_path):
-    """A download's code is its chapter's, which the build ran in an empty folder on our
-    files.
-    """
+    """A download's code is its chapter's, which the build ran in an empty folder."""
     shutil.unpack_archive(book / "downloads" / WHEEL, tmp_path, "zip")
     ours = [
         p

@@ -1,6 +1,4 @@
-"""Chapters 1 to 5 have exercises that an instructor can set, each with its cell to
-start from.
-"""
+"""Chapters 1 to 5 have exercises to set, each with its cell to start from."""
 
 import re
 from pathlib import Path

@@ -1,6 +1,4 @@
-"""The explorables, in a real browser: they agree with fairband, and answer to every
-input.
-"""
+"""The explorables, in a real browser, agree with fairband and answer every input."""
 
 import json
 import re
@@ -38,9 +36,7 @@ def pages_with(pages, name):
 
 @pytest.fixture(scope="module")
 def alone(pages, scratch):
-    """For each widget, a page that is quick to open: its own, less the rest of the
-    article and the theme's scripts.
-    """
+    """Each widget's page, less the rest of the article and the theme's slow scripts."""
     paths = {}
     for name in NAMES:
         source = pages_with(pages, name)[0]
@@ -252,9 +248,7 @@ PLAY_ROUNDS = """(widget, rounds) => {
 
 
 def generated_rounds(count):
-    """Rounds on a coarse grid, so that ends often touch and tie. In half, every
-    interval holds.
-    """
+    """Rounds on a coarse grid, so ends often tie. In half, every interval holds."""
     rng = np.random.default_rng(0)
     lower = rng.integers(0, 8, (count, 5))
     upper = lower + rng.integers(1, 4, (count, 5))
@@ -597,8 +591,7 @@ RAISE_FEATURES = """(widget) => {
 
 
 def final_intervals(d):
-    """The package's intervals after a run: the specialists' by falling estimate, and
-    then hers.
+    """The intervals after a run: the specialists' by falling estimate, then hers.
 
     Each row is (lower, estimate, upper). Chapter 6's tests hold the run's loans to the
     package.

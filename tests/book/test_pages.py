@@ -62,9 +62,7 @@ def shared_tab(browser):
 
 @pytest.fixture
 def tab(shared_tab):
-    """A tab that lets no request out, and notes in `trouble` what went wrong as pages
-    load.
-    """
+    """A tab that lets no request out, and notes in `trouble` what fails to load."""
     shared_tab.goto("about:blank")
     shared_tab.trouble = []
     shared_tab.emulate_media(media="screen")
@@ -180,9 +178,7 @@ def test_no_internal_link_is_broken(book):
 
 
 def test_a_link_to_the_corrections_or_the_proofs_names_its_passage(pages):
-    """Only the front page and the course's plan, which introduce them, may link to
-    their tops.
-    """
+    """Only the front page and the course's plan, as guides, may link to their tops."""
     top = re.compile(r'href="(corrections|proofs|glossary)\.html(?:#\1)?"')
     vague = [
         f"{path.name}: {name}"

@@ -18,9 +18,7 @@ TOC = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
 
 
 def letters(text):
-    """Letters and digits alone, since a PDF keeps no spaces and joins "fi" into one
-    glyph.
-    """
+    """Letters and digits alone: a PDF keeps no spaces, and makes "fi" one glyph."""
     return re.sub(r"[^A-Za-z0-9]", "", unicodedata.normalize("NFKD", text))
 
 
@@ -46,9 +44,7 @@ def chapter(page_with):
 
 @pytest.fixture(scope="module")
 def printed(browser, chapter):
-    """The chapter's sheets: as it opens, and then in dark mode with the marks of a
-    search.
-    """
+    """The chapter's sheets as it opens, then in dark mode with a search's marks."""
     with browser.new_page(color_scheme="light") as tab:
         tab.goto(chapter.as_uri())
         tab.evaluate(TYPESET)

@@ -1,6 +1,4 @@
-"""The appendix of proofs can be followed on paper, and each theorem leads to its own
-proof.
-"""
+"""The proofs can be followed on paper, and each theorem leads to its own."""
 
 import re
 from collections import Counter

@@ -1,6 +1,4 @@
-"""Search, with the book on a local server: from disk a browser cannot fetch the
-excerpts.
-"""
+"""Search, on a local server, since from disk a browser cannot fetch the excerpts."""
 
 import re
 from functools import partial

@@ -21,9 +21,7 @@ POLICIES = [
 
 
 def replay(policy, draws, uniform=False):
-    """Play the run one round at a time with fairband alone, tossing the coins already
-    drawn.
-    """
+    """Play the run a round at a time with fairband alone, on the coins drawn before."""
     d = draws.d
     menu = np.vstack([np.eye(d), np.full(d, d**-0.5)])
     evidence, rows = fb.Evidence(k=2, d=d), []
@@ -118,7 +116,8 @@ def collapse(draws, won, t):
     root = np.sqrt(np.bincount(kind, minlength=d + 1))
     totals = np.bincount(kind, noise[ours], d + 1)
     evidence.add(0, root[:, None] * menu, totals / np.maximum(root, 1))
-    if length := np.linalg.norm(rival):
+    length = np.linalg.norm(rival)
+    if length > 0:
         evidence.add(1, length * menu[0], rival @ (rival + noise[~ours]) / length)
     return evidence, np.array([menu[draws.kind[t - 1]], draws.rival[t - 1] * menu[0]])
 
@@ -149,9 +148,7 @@ def test_a_policy_that_would_be_played_wrongly_is_refused(policy):
 
 
 def replay_full_rank(instance, delta, rounds, seed):
-    """Check each round of the variant with a plain inverse. Count the decided and the
-    unfair.
-    """
+    """Check the variant's rounds by a plain inverse. Count the decided and unfair."""
     d, menu, z = instance.d, instance.menu(), -stats.norm.ppf(delta / (4 * rounds))
     beta, G, h = np.outer([0, 10], menu[0]), np.zeros((2, d, d)), np.zeros((2, d))
     decided = unfair = 0

@@ -1,5 +1,4 @@
-"""Chapter 8's proofs, and the correction to the preprint's Theorem 3, checked
-numerically.
+"""Numerical checks of Chapter 8's proofs, and of the correction to Theorem 3.
 
 Tests named `test_algebra_…` check a step of a proof, and run none of the package's
 code.
@@ -109,9 +108,7 @@ def test_algebra_with_gaussian_noise_the_next_wealth_has_the_same_mean(data, x):
 
 
 def test_algebra_on_every_path_of_coins_the_mean_wealth_falls_and_ville_holds():
-    """Eight fair coins, enumerated, with each row chosen by looking at the noise so
-    far.
-    """
+    """All tosses of eight fair coins, with each row chosen from the noise so far."""
     wealth = np.ones((2**8, 9))
     for i, noise in enumerate(np.array(list(product([-0.5, 0.5], repeat=8)))):
         X = np.array(
@@ -129,9 +126,7 @@ def test_algebra_on_every_path_of_coins_the_mean_wealth_falls_and_ville_holds():
 
 
 def test_an_interval_ends_where_the_wealth_reaches_k_over_delta(data):
-    """Take for β the point nearest to b that puts the quality on the interval's upper
-    end.
-    """
+    """Take for β the point nearest b that puts the quality on the upper end."""
     policy, x = fb.AnytimeChaining(0.05, SIGMA), np.array([2, 1])
     direction = np.linalg.pinv(data.G) @ x
     beta = data.b + direction * (decide(policy, data, x).upper[0] - x @ data.b) / (
@@ -219,9 +214,7 @@ def test_the_preprints_bound_fails_with_one_feature_but_its_intervals_hold():
 
 @pytest.mark.parametrize("growth", [1, 3, 10])
 def test_the_steps_of_the_regret_proof_hold_along_a_run(growth):
-    """Each applicant reaches `growth` times as far as the last in the second feature,
-    up to 1.
-    """
+    """Each applicant's second feature is `growth` times the last one's, up to 1."""
     rng, T, k, delta, L, S = (
         np.random.default_rng(0),
         60,
@@ -261,9 +254,7 @@ def test_the_steps_of_the_regret_proof_hold_along_a_run(growth):
 
 
 def test_algebra_the_regret_bound_exceeds_the_trivial_one_on_the_preprints_instance():
-    """The bound falls as g and p rise and as λ falls, so g = p = 1 and λ = 0 give a
-    floor.
-    """
+    """The bound falls as g and p rise and λ falls: g = p = 1, λ = 0 give a floor."""
     T, k, d, delta, L, S = 1000, 2, 2, 0.05, 2**0.5, 5 * 2**0.5
     assert max(fb.AnytimeChaining.penalties) <= 1  # and g ≤ λ
     D = d * np.log(1 + T * L**2 / d)

@@ -1,6 +1,4 @@
-"""Chapter 9's ladder, and the appendix's proofs of its three bounds, checked on
-simulated runs.
-"""
+"""Chapter 9's ladder, and the proofs of its three bounds, checked on simulated runs."""
 
 import numpy as np
 import pytest
@@ -135,9 +133,7 @@ def test_the_tied_instance_looks_alike_for_as_long_as_the_lottery_lasts(
 
 
 def test_even_a_lender_who_knows_the_spacing_waits_out_the_lottery():
-    """Wald's test of "spaced" against "tied" is fair at the tie, and no test is much
-    quicker.
-    """
+    """Wald's test of "spaced" against "tied" is fair at a tie. None is much quicker."""
     spacing, delta, rng = 0.5, 0.01, np.random.default_rng(0)
     shift = spacing / 2
 

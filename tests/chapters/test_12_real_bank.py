@@ -26,9 +26,7 @@ def test_a_tolerance_wins_most_of_the_prize_in_a_crowd():
 
 
 def test_one_groups_gap_is_known_though_its_intervals_overlap():
-    """With one feature, any two scores are ranked exactly when the slope's sign is
-    known.
-    """
+    """With one feature, scores are ranked exactly when the slope's sign is known."""
     scores = np.linspace(0.90, 0.83, 8).reshape(8, 1)
     tuesday = {"x": scores, "t": 252, "groups": [0] * 8, "choose": 2}
     expected = {5: [1, 1] + [0] * 6, -5: [0] * 6 + [1, 1], 0: [0.25] * 8}

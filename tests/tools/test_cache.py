@@ -1,6 +1,4 @@
-"""The cache runs a chapter again whenever its results could have changed, and only
-then.
-"""
+"""The cache runs a chapter again when its results could have changed, and only then."""
 
 import asyncio
 import shutil
@@ -163,9 +161,7 @@ def test_a_fault_is_reported_by_every_run(project):
 
 @pytest.mark.parametrize("code", ["n = 1", "1 / 0"])
 def test_a_run_closes_the_event_loop_of_its_thread(project, monkeypatch, code):
-    """One that is left open warns whenever it is collected, which may be in any later
-    test.
-    """
+    """One left open warns whenever it is collected, which may be in any later test."""
     loops = []
     new_event_loop = asyncio.new_event_loop
 

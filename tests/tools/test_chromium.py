@@ -14,9 +14,7 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    """Hide this machine's browsers. The function puts a program that only fails at a
-    path.
-    """
+    """Hide this machine's browsers, and return a function that plants a failing one."""
     monkeypatch.delenv("FAIRBAND_BROWSER", raising=False)
     for name in "PATH", "HOME", "PROGRAMFILES", "LOCALAPPDATA":
         monkeypatch.setenv(name, str(tmp_path / name))

@@ -1,6 +1,4 @@
-"""Each guard on the chapters passes a small good notebook, and fires on a small bad
-one.
-"""
+"""Each guard on the chapters passes a small good notebook, and fires on a bad one."""
 
 import os
 import sys
