@@ -142,3 +142,29 @@ def test_a_plot_matches_a_series_to_the_applicants_or_refuses():
     unnamed = fb.Lottery().decide(fb.Evidence(2, 1), [[1], [1]], t=1)
     with pytest.raises(ValueError, match="to_numpy"):
         unnamed.plot(quality=quality)
+
+
+@pytest.mark.parametrize(
+    ("columns", "kind", "alike"),
+    [
+        ({}, "everyone", "day > 0"),
+        ({"group": "town"}, "town=south", "town == 'south'"),
+        ({"cells": ["late"]}, "late=no", "late == 'no'"),
+        (
+            {"group": "town", "cells": ["late"]},
+            "town=south & late=no",
+            "town == 'south' and late == 'no'",
+        ),
+        (
+            {"cells": ["late"], "numeric": ["day"], "truth": "linear"},
+            "late=no",
+            "late == 'no'",
+        ),
+    ],
+)
+def test_it_counts_the_past_loans_of_an_applicants_kind(columns, kind, alike):
+    loans = LOANS.assign(late=np.where(LOANS["day"] % 7 == 0, "yes", "no"))
+    people = fb.Population.from_frame(loans, outcome="status", good="paid", **columns)
+    decision = people.decide(fb.GapChaining(0.05, 0.5), loans, loans.iloc[[1, 3]])
+    text = " ".join(decision.explain().split())
+    assert f"2 of {kind} ({len(loans.query(alike))} past loans)" in text

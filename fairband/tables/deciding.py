@@ -1,7 +1,5 @@
 """From a table of loans and a table of applicants to a decision."""
 
-from collections import Counter
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +12,7 @@ from ..policies.base import Policy
 from ..policies.decision import Decision, Seed
 from ..policies.explanation import counted
 from . import columns, dates, layout
-from .coding import Coding, Features, Labels, check_design_size
+from .coding import EVERYONE, Coding, Features, Labels, check_design_size
 
 NO_GROUP = -1  # the group of an empty row
 
@@ -177,22 +175,18 @@ def _describe_kinds(
     labels: Labels, features: Features, past: Sheet, pool: Sheet
 ) -> list[str]:
     """Give each applicant's group and cell, and how many past loans share both."""
-    blocks = [block for block in (labels, *features.blocks[:1]) if block.known]
-    blocks = blocks or [labels]  # whose one label is "everyone"
+    counts = np.zeros((len(labels.seen), len(features.names)), int)  # (k, d)
+    np.add.at(counts, (past.groups, features.cell_of(past.x)), 1)
 
-    def kinds(sheet: Sheet) -> Iterator[tuple[int, ...]]:
-        return zip(
-            *(block.codes(sheet.table).tolist() for block in blocks), strict=True
-        )
-
-    counts = Counter(kinds(past))
     described = []
-    for kind in kinds(pool):
-        names = [
-            block.name(block.seen[code])
-            for block, code in zip(blocks, kind, strict=True)
-        ]
-        described.append(f"{' & '.join(names)} ({counted(counts[kind], 'past loan')})")
+    for group, cell in zip(pool.groups, features.cell_of(pool.x), strict=True):
+        names = []
+        if labels.known:
+            names.append(labels.name(labels.seen[group]))
+        if features.blocks:
+            names.append(features.names[cell])  # the cells are the first features
+        kind = " & ".join(names) if names else EVERYONE
+        described.append(f"{kind} ({counted(counts[group, cell], 'past loan')})")
     return described
 
 

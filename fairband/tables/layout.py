@@ -66,6 +66,8 @@ def _empty_rows(frame: pd.DataFrame, table: pd.DataFrame) -> Mask:
     is_empty = np.ones(len(frame), dtype=bool)
     for _, column in [*table.items(), *frame.items()]:
         is_empty[is_empty] = blank(column[is_empty])
+        if not is_empty.any():
+            return is_empty
     has_names = pd.api.types.is_string_dtype(frame.index.dropna())
     if has_names:  # a row with only a name is not empty
         is_empty[is_empty] = blank(frame.index[is_empty].to_series())
