@@ -15,12 +15,11 @@ EXPERIMENT = {"simulate", "compare", "in_parallel", "show", "print"}
 QUOTED = 40  # the characters of a cell by which a message names it
 # The tag "remove-cell" keeps the note out of the pages and the readers' copies.
 NOTE_TAGS = ["remove-cell", "source-note"]
-SOURCE_NOTE = """\
-> **This is the book's source**, in which markup stands for the numbers and links. \
-To read it, run
-> `make book` and open the page of the same name in `_build/html/chapters`. \
-To run and change it,
-> use the copy that `make lab` opens. [The README](../README.md) has the steps."""
+SOURCE_NOTE = (
+    "> **This is the book's source**, with markup for numbers and links. "
+    "Read the page that `make book` puts in `_build/html/chapters`, "
+    "or run the copy that `make lab` opens ([the steps](../README.md))."
+)
 
 
 def where(index: int, cell: NotebookNode) -> str:
